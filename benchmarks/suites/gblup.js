@@ -9,11 +9,11 @@ const TRAIT = 'polygenic';
 /** gblup-std on the reference herd, by a dense eigendecomposition in SciPy. */
 const EXACT_FIT = { heritability: 0.3727, accuracy: 0.778 };
 
-/** Each may take P / `divisor`, in `memory` bytes. */
+/** Each may take P / `divisor`, in `memory` bytes. Tuning aims at P / `aim`. */
 function commands({ prefix }, folderOf) {
-  const fit = { more: trainingOptions(prefix, TRAIT), divisor: 3, memory: 2 * GIGABYTE };
+  const fit = { more: trainingOptions(prefix, TRAIT), divisor: 3, aim: 5, memory: 2 * GIGABYTE };
   return {
-    grm: { label: 'grm', divisor: 8 },
+    grm: { label: 'grm', divisor: 8, aim: 12 },
     standardised: { label: 'grm --standardise', divisor: 4 },
     fit: { label: 'fit', ...fit },
     standardisedFit: { label: 'fit -m gblup-std', ...fit },
@@ -21,7 +21,7 @@ function commands({ prefix }, folderOf) {
   };
 }
 
-function timeRow({ label, divisor, memory, seconds, bytes }, yardstick) {
+function timeRow({ label, divisor, aim, memory, seconds, bytes }, yardstick) {
   const row = {
     process: `\`${label}\``,
     seconds: figure(seconds),
@@ -31,7 +31,12 @@ function timeRow({ label, divisor, memory, seconds, bytes }, yardstick) {
   const ratio = yardstick.seconds / seconds;
   const met = ratio >= divisor && !(bytes > memory);
   const limit = memory && bytes ? `, ${memory / GIGABYTE} GB` : '';
-  return { ...row, time: `P/${figure(ratio)}`, target: divisor && `P/${divisor}${limit}: ${verdict(met)}` };
+  return {
+    ...row,
+    time: `P/${figure(ratio)}`,
+    target: divisor && `P/${divisor}${limit}: ${verdict(met)}`,
+    aim: aim && `P/${aim}: ${verdict(ratio >= aim)}`,
+  };
 }
 
 function resultRow({ summary }) {

@@ -11,7 +11,7 @@ import { timeCall } from '../support/timing.js';
 const TRAIT = 'major';
 const ITERATIONS = 400;
 /** By the number of chains, each on a core of its own. */
-const TIMES_BGLR = { 1: 10, 2: 20 };
+const TIMES_BGLR = { 1: 15, 2: 20 };
 const MOST_GIGABYTES = 0.6;
 const JAVASCRIPT = { snps: 2000, sweeps: 20 };
 
