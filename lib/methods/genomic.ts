@@ -27,12 +27,13 @@ export function openGenomicSolver(
 ): OpenSolver & { route: GenomicRoute } {
   const { relationships, trained, options } = context;
   const snps = markers.weights.length;
-  const built = relationships.holds(markers);
   const route = chooseGenomicRoute({
     design,
     snps,
-    trained: built ? 0 : trained.length,
-    needsAnimals: scans || ridge > 0,
+    trained: trained.length,
+    built: relationships.holds(markers),
+    hasRidge: ridge > 0,
+    scans,
     solutionAlone,
     asked: options.route,
   });

@@ -44,10 +44,14 @@ export function reserveMatrixFree({ animals, animalCount }: NativeDesign, snps: 
 export interface GenomicProblem {
   design: NativeDesign;
   snps: number;
-  /** The animals that G must hold for all fits, unless it is built already. */
+  /** The animals that G must hold for all fits. */
   trained: number;
-  /** A ridge is not a sum of SNP effects, and a scan whitens by the animals' factor. */
-  needsAnimals: boolean;
+  /** Whether G is in memory already. */
+  built: boolean;
+  /** A ridge is not a sum of SNP effects. */
+  hasRidge: boolean;
+  /** A scan whitens by the animals' factor, which is kept while the regions get a G and a factor of their own. */
+  scans: boolean;
   /** Values at given variances, and nothing else. */
   solutionAlone: boolean;
   asked: AskedRoute;
@@ -58,15 +62,18 @@ export function chooseGenomicRoute({
   design,
   snps,
   trained,
-  needsAnimals,
+  built,
+  hasRidge,
+  scans,
   solutionAlone,
   asked,
 }: GenomicProblem): GenomicRoute {
   const { animalCount: animals, terms } = design;
   const recorded = new Set(design.animals).size;
   const others = terms.reduce((total, { count, random }) => total + (random && count === recorded ? 0 : count), 0);
-  const exact = !needsAnimals && snps < recorded ? 'snp-space' : 'dense';
-  const matrices = exact === 'dense' ? trained * animals + recorded ** 2 : 2 * snps ** 2;
+  const exact = !hasRidge && !scans && snps < recorded ? 'snp-space' : 'dense';
+  const dense = (scans ? 2 : 1) * (trained * animals + recorded ** 2) - (built ? trained * animals : 0);
+  const matrices = exact === 'dense' ? dense : 2 * snps ** 2;
   const bytes = 8 * (matrices + others * (6 * animals + 2 * others));
   const isFast = solutionAlone
     ? design.animals.length < SOLUTION_ALONE_FROM

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { built } from '../support/gebv.js';
 
 const { canHold, makeClaims, requireMemory, useMemoryShare } = built('native/memory.js');
+const { chooseGenomicRoute } = built('methods/routes.js');
 const GB = 2 ** 30;
 
 test("another job's unused claim does not make a route seem to fit that the budget cannot hold", () => {
@@ -10,4 +11,12 @@ test("another job's unused claim does not make a route seem to fit that the budg
   requireMemory(GB, 'The first job', '');
   useMemoryShare({ claims, slot: 1, ticket: 2, limit });
   expect([canHold(GB), canHold(2.2 * GB)]).toEqual([true, false]);
+});
+
+test('a scan takes the matrix-free route where only a plain fit has room for its matrices', () => {
+  const animals = Int32Array.from({ length: 10_000 }, (_, animal) => animal);
+  const design = { animals, animalCount: animals.length, terms: [] };
+  const problem = { design, snps: 36_000, trained: animals.length };
+  useMemoryShare({ claims: makeClaims(), slot: 0, ticket: 1, limit: process.memoryUsage.rss() + 2 * GB });
+  expect([false, true].map((scans) => chooseGenomicRoute({ ...problem, scans }))).toEqual(['dense', 'matrix-free']);
 });
