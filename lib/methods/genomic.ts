@@ -8,7 +8,7 @@ import { type Context, genotypesOf } from './context.js';
 import type { FitRequest, TraitFit } from './method.js';
 import { type OpenSolver, solveMixedModel } from './mixed-model.js';
 import { relationshipOf } from './relationship.js';
-import { chooseGenomicRoute, type GenomicRoute, linkageOf } from './routes.js';
+import { chooseGenomicRoute, type GenomicRoute, linkageOf, sizeOf } from './routes.js';
 import { ratiosOf } from './variances.js';
 
 interface Use {
@@ -29,7 +29,7 @@ export function openGenomicSolver(
   const snps = markers.weights.length;
   const route = chooseGenomicRoute({
     design,
-    snps,
+    ...sizeOf(task, markers),
     trained: trained.length,
     built: relationships.holds(markers),
     hasRidge: ridge > 0,

@@ -1,7 +1,8 @@
 import { genomeOrder } from '../genotypes/genome.js';
 import type { Snp } from '../genotypes/genotype-set.js';
 import { canHold, requireMemory } from '../native/memory.js';
-import type { Linkage, NativeDesign } from '../native/types.js';
+import type { Linkage, Markers, NativeDesign } from '../native/types.js';
+import type { Task } from '../task.js';
 import { counted } from '../wording.js';
 
 export type AskedRoute = 'direct' | 'iterative' | 'matrix-free' | undefined;
@@ -23,27 +24,31 @@ export function linkageOf(snps: readonly Snp[], solutions: 'many' | 'one' = 'man
   };
 }
 
-/** Repacked genotypes, the blocks with their factors, draws of the effects, and the iteration's vectors. */
-function matrixFreeBytes(animals: number, snps: number, unknowns: number): number {
-  return (
-    0.75 * animals * snps +
-    snps * (8 * Math.min(LARGEST_BLOCK.many, snps / 20) + 5000) +
-    6000 * animals +
-    1500 * unknowns
-  );
+interface MarkerSize {
+  snps: number;
+  dosages: boolean;
+}
+
+export function sizeOf(task: Task, { genotypes, weights }: Markers): MarkerSize {
+  return { snps: weights.length, dosages: task.brief.call('holdsDosages', { genotypes }) };
+}
+
+/** Copies of the genotypes, the blocks with their factors, draws of the effects, and the iteration's vectors. */
+function matrixFreeBytes(animals: number, { snps, dosages }: MarkerSize, unknowns: number): number {
+  const perSnp = (dosages ? 4 : 0.75) * animals + 8 * Math.min(LARGEST_BLOCK.many, snps) + 5000;
+  return snps * perSnp + 6000 * animals + 1500 * unknowns;
 }
 
 function reserveGblup(bytes: number, animals: number): void {
   requireMemory(bytes, `GBLUP for ${counted(animals, 'animal')}`, 'Use a machine with more, or fewer animals or SNPs.');
 }
 
-export function reserveMatrixFree({ animals, animalCount }: NativeDesign, snps: number): void {
-  reserveGblup(matrixFreeBytes(animalCount, snps, animals.length + animalCount), animalCount);
+export function reserveMatrixFree({ animals, animalCount }: NativeDesign, size: MarkerSize): void {
+  reserveGblup(matrixFreeBytes(animalCount, size, animals.length + animalCount), animalCount);
 }
 
-export interface GenomicProblem {
+export interface GenomicProblem extends MarkerSize {
   design: NativeDesign;
-  snps: number;
   /** The animals that G must hold for all fits. */
   trained: number;
   /** Whether G is in memory already. */
@@ -61,6 +66,7 @@ export interface GenomicProblem {
 export function chooseGenomicRoute({
   design,
   snps,
+  dosages,
   trained,
   built,
   hasRidge,
@@ -80,17 +86,25 @@ export function chooseGenomicRoute({
     : exact === 'dense'
       ? recorded <= MOST_DENSE_ANIMALS
       : snps <= MOST_DENSE_SNPS;
-  const iterating = matrixFreeBytes(animals, snps, design.animals.length + animals);
+  // A matrix-free scan decodes a chromosome at a time, and takes out the fixed effects by their own factor.
+  const fixed = terms.reduce((total, { count, random }) => total + (random ? 0 : count), 0);
+  const scanning = scans ? 10_000 * recorded + 8 * fixed ** 2 : 0;
+  const iterating = matrixFreeBytes(animals, { snps, dosages }, design.animals.length + animals) + scanning;
   const isExact = asked ? asked === 'direct' : isFast && (bytes < iterating || canHold(bytes));
   reserveGblup(isExact ? bytes : iterating, animals);
   return isExact ? exact : 'matrix-free';
 }
 
 /** Whether single-step goes through SNP effects, in place of the inverses of G and A22. */
-export function isMatrixFreeSingleStep(genotyped: number, snps: number, pedigree: number, asked: AskedRoute): boolean {
+export function isMatrixFreeSingleStep(
+  genotyped: number,
+  size: MarkerSize,
+  pedigree: number,
+  asked: AskedRoute,
+): boolean {
   const dense = 26 * genotyped ** 2;
   // The reliabilities need a second set of genotypes and blocks.
-  const iterating = 2 * matrixFreeBytes(genotyped, snps, pedigree);
+  const iterating = 2 * matrixFreeBytes(genotyped, size, pedigree);
   const isDense = asked
     ? asked !== 'matrix-free'
     : genotyped <= MOST_DENSE_ANIMALS && (dense < iterating || canHold(dense));

@@ -7,7 +7,7 @@ import { rounded } from '../wording.js';
 import { type Context, genotypesOf } from './context.js';
 import type { FitRequest, TraitFit } from './method.js';
 import { fitAnimalModel, pedigreeOf } from './pblup.js';
-import { isMatrixFreeSingleStep, linkageOf } from './routes.js';
+import { isMatrixFreeSingleStep, linkageOf, sizeOf } from './routes.js';
 import { summariseErrors } from './single-step-errors.js';
 
 /** With fewer pairs or SNPs, chance alone can make G and A22 disagree. */
@@ -38,7 +38,7 @@ function buildSingleStep(task: Task, context: Context, markers: Markers): Single
   const { places, snps } = genotypesOf(context);
   const matrixFree = isMatrixFreeSingleStep(
     places.length,
-    snps.length,
+    sizeOf(task, markers),
     context.dataset.ids.length,
     context.options.route,
   );

@@ -233,6 +233,7 @@ export interface Functions {
   shareGenotypes(args: { genotypes: Genotypes }): number;
   openSharedGenotypes(args: { key: number }): Genotypes;
   dropSharedGenotypes(args: { key: number }): void;
+  holdsDosages(args: { genotypes: Genotypes }): boolean;
   subsetGenotypes(args: { genotypes: Genotypes; animals?: Int32Array; snps?: Int32Array }): Genotypes;
   alignGenotypes(args: { genotypes: Genotypes; sources: Int32Array; swapped: Uint8Array }): Genotypes;
   countSnps(args: { genotypes: Genotypes }): SnpCounts;

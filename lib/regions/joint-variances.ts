@@ -5,7 +5,7 @@ import { genotypesOf } from '../methods/context.js';
 import type { Region, Stretch } from '../methods/findings.js';
 import { openGenomicSolver } from '../methods/genomic.js';
 import type { Learning } from '../methods/learning.js';
-import { linkageOf, reserveMatrixFree } from '../methods/routes.js';
+import { linkageOf, reserveMatrixFree, sizeOf } from '../methods/routes.js';
 import { ratiosOf } from '../methods/variances.js';
 import { requireMemory } from '../native/memory.js';
 import type { RemlResult } from '../native/types.js';
@@ -95,10 +95,11 @@ const updateBackground: JointReml = (task, learning, { design }, [background, ..
 const iterateTogether: JointReml = (task, { context }, { design }, groups, start) => {
   const genotypes = genotypesOf(context);
   const { snps } = genotypes;
-  reserveMatrixFree(design, snps.length);
+  const markers = markersOf(genotypes, { scale: 'W', weights: weightsOf(groups, snps.length) });
+  reserveMatrixFree(design, sizeOf(task, markers));
   return task.call('estimateRegionVariancesMatrixFree', {
     design,
-    markers: markersOf(genotypes, { scale: 'W', weights: weightsOf(groups, snps.length) }),
+    markers,
     linkage: linkageOf(snps),
     ridge: context.options.ridge,
     groups: groups.slice(1),

@@ -44,6 +44,9 @@ void defineGenotypeFunctions(Napi::Object exports) {
   define(exports, "packGenotypes", [](const Job& job, const Arguments& a) {
     return wrap(a, packGenotypes(job, a.array<double>("copies"), a.count("animals"), a.count("snps")));
   });
+  define(exports, "holdsDosages", [](const Job&, const Arguments& a) -> Napi::Value {
+    return Napi::Boolean::New(a.env(), readGenotypes(a).kind() == Genotypes::Kind::dosages);
+  });
   define(exports, "subsetGenotypes", subsetGenotypes);
   define(exports, "alignGenotypes", [](const Job& job, const Arguments& a) {
     return wrap(a, readGenotypes(a).aligned(job, a.array<int32_t>("sources"), a.array<uint8_t>("swapped")));

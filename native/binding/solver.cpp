@@ -66,9 +66,11 @@ Napi::Value simulate(const Job& job, const Arguments& a) {
     return toResult(a.env(), matrixFree->draws(job));
   const auto* genomic = dynamic_cast<const GenomicSolver*>(solver.get());
   require(genomic != nullptr, "effects can be simulated only with a genomic solver");
-  return toResult(a.env(),
-                  simulateEffects(job, *solver, readMarkers(a), a.number("unmarked"), a.count("count"),
-                                  a.count("seed"), std::bind_front(&GenomicSolver::backSolve, genomic)));
+  const auto estimate = [&](const Job& part, const Markers& trained, const SimulatedRecords& simulated) {
+    return genomic->backSolve(part, trained, simulated.y);
+  };
+  return toResult(a.env(), simulateEffects(job, *solver, readMarkers(a), {a.number("unmarked")},
+                                           a.count("count"), a.count("seed"), estimate));
 }
 
 Napi::Value makeSnpSolver(const Job& job, const Arguments& a) {

@@ -10,6 +10,8 @@ namespace gebv {
 namespace {
 
 constexpr size_t kMostIterations = 10'000, kBlock = 8192;
+// Below this, what is left of a sum of squares is rounding.
+constexpr double kLeastShare = 1e-12;
 
 Vector invertedDiagonal(const Job& job, const NormalEquations& equations) {
   Vector diagonal(equations.size());
@@ -45,27 +47,37 @@ class ConjugateGradients {
 
   // Returns the relative residual of each iteration.
   // `out` holds a guess, if `guessed`.
-  Vector solve(const Job& job, View<const double> right, double tolerance, View<double> out, bool guessed) {
+  Vector solve(const Job& job, View<const double> right, std::span<const double> totals, double tolerance,
+               View<double> out, bool guessed) {
     for (size_t k = 0; k < right.columns; ++k) {
       for (size_t i = 0; i < size_; ++i) residual_[i][k] = right(i, k);
     }
     if (equations_.coupling) equations_.coupling->collect(job.silent(), viewOf(residual_));
-    const auto [start, first] = move(job, Lanes{});
-    Lanes weighted = first, beta{};
+    const auto norms = move(job, Lanes{});
+    Lanes weighted = norms[1], beta{}, explained{};
     Vector history;
+    const auto record = [&](Lanes squares) {
+      for (size_t k = 0; k < totals.size(); ++k) {
+        if (totals[k] > 0) squares[k] /= std::max(1 - explained[k] / totals[k], kLeastShare);
+      }
+      const Lanes relative = quotient(squares, norms[0]);
+      history.push_back(std::isnan(sum(relative)) ? NAN : std::sqrt(std::ranges::max(relative)));
+    };
     if (guessed) {
-      for (size_t i = 0; i < size_; ++i) direction_[i][0] = out(i, 0);
-      multiply(job);
+      for (size_t i = 0; i < size_; ++i) explained[0] += 2 * residual_[i][0] * (direction_[i][0] = out(i, 0));
+      explained[0] -= multiply(job)[0];
       const auto [squares, next] = move(job, Lanes{1});
       weighted = next;
-      history.push_back(std::sqrt(quotient(squares, start)[0]));
+      record(squares);
     }
     while (history.size() < kMostIterations && (history.empty() || history.back() > tolerance)) {
-      const auto [squares, next] = move(job, quotient(weighted, turnAndMultiply(job, beta)));
+      const Lanes alpha = quotient(weighted, turnAndMultiply(job, beta));
+      for (size_t k = 0; k < kWidth; ++k) explained[k] += alpha[k] * weighted[k];
+      const auto [squares, next] = move(job, alpha);
       beta = quotient(next, weighted);
       weighted = next;
-      history.push_back(std::sqrt(std::ranges::max(quotient(squares, start))));
-      job.report(std::clamp(std::log(history.back()) / std::log(tolerance), 0.0, 1.0));
+      record(squares);
+      job.report(history.back() < 1 ? std::min(std::log(history.back()) / std::log(tolerance), 1.0) : 0);
     }
     for (size_t k = 0; k < out.columns; ++k) {
       for (size_t i = 0; i < size_; ++i) out(i, k) = x_[i][k];
@@ -76,7 +88,7 @@ class ConjugateGradients {
  private:
   // A system that is solved, or only pads the width, stands still.
   static Lanes quotient(Lanes above, const Lanes& below) {
-    for (size_t k = 0; k < kWidth; ++k) above[k] = below[k] > 0 ? above[k] / below[k] : 0;
+    for (size_t k = 0; k < kWidth; ++k) above[k] = below[k] <= 0 ? 0 : above[k] / below[k];
     return above;
   }
 
@@ -203,7 +215,7 @@ SparseRows SparseRows::transposed(size_t columnCount) const {
 }
 
 IterativeSolution solveIteratively(const Job& job, const NormalEquations& equations, View<const double> right,
-                                   double tolerance, View<const double> guess) {
+                                   double tolerance, const Vector& squares, View<const double> guess) {
   // A coupling has time for twice as many in single precision, which a loose tolerance allows.
   const size_t widest = equations.coupling && tolerance > 1e-5 ? 16 : 8;
   const Vector preconditioner = invertedDiagonal(job.silent(), equations);
@@ -211,10 +223,11 @@ IterativeSolution solveIteratively(const Job& job, const NormalEquations& equati
   copy(guess, solution.x);
   for (size_t first = 0; first < right.columns; first += widest) {
     const size_t width = std::min(widest, right.columns - first);
+    const auto totals = squares.empty() ? std::span(squares) : std::span(squares).subspan(first, width);
     const auto run = [&](auto&& solver) {
       return solver.solve(job.step(first / widest, ceilDivide(right.columns, widest)),
-                          right.columnRange(first, width), tolerance, solution.x.columnRange(first, width),
-                          guess.columns > 0);
+                          right.columnRange(first, width), totals, tolerance,
+                          solution.x.columnRange(first, width), guess.columns > 0);
     };
     const Vector residuals = width == 1   ? run(ConjugateGradients<1>(equations, preconditioner))
                              : width <= 4 ? run(ConjugateGradients<4>(equations, preconditioner))

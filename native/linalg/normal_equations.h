@@ -79,8 +79,11 @@ struct IterativeSolution {
 
 // Conjugate gradients with a diagonal preconditioner, until ‖r‖ < tolerance × ‖b‖. With a coupling, whose
 // unknowns differ in scale, the norm is the preconditioner's.
+// Large effects swell b and hide the others' errors. So where `squares` gives the weighted sum of squares of
+// each column's records, ‖b‖² counts only by the share of it that the solution leaves.
 // A single column may start from a guess.
 IterativeSolution solveIteratively(const Job& job, const NormalEquations& equations, View<const double> right,
-                                   double tolerance, View<const double> guess = {});
+                                   double tolerance, const Vector& squares = {},
+                                   View<const double> guess = {});
 
 }  // namespace gebv

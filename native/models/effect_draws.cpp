@@ -10,13 +10,15 @@
 namespace gebv {
 namespace {
 
-// Records without fixed effects, given the recorded animals' genomic values.
-void addNoise(const Solver& solver, Indices recorded, std::span<const float> genomic, double unmarked,
+// Records without fixed effects, given the recorded animals' genomic values, which gain their unmarked part.
+void addNoise(const Solver& solver, Indices recorded, std::span<float> genomic, const Unmarked& unmarked,
               Random& random, std::span<double> y) {
   const Design& design = solver.design();
   Vector genetic(design.animalCount()), effects(design.columns());
-  const double unmarkedSd = std::sqrt(unmarked * solver.ratios()[0]);
-  for (size_t i = 0; i < recorded.size(); ++i) genetic[recorded[i]] = genomic[i] + unmarkedSd * random.sign();
+  if (unmarked.addShared) unmarked.addShared(random, genomic);
+  const double unmarkedSd = std::sqrt(unmarked.own * solver.ratios()[0]);
+  for (size_t i = 0; i < recorded.size(); ++i)
+    genetic[recorded[i]] = genomic[i] += unmarkedSd * random.sign();
   for (size_t k = 0; k < design.randomTerms(); ++k) {
     const size_t term = design.fixedTerms() + k;
     for (size_t i = design.offset(term); i < design.offset(term + 1); ++i) {
@@ -101,7 +103,7 @@ Vector meanSquaresOverDraws(const Job& job, const Markers& markers, std::span<co
 
 // Only variances matter, so random signs serve as well as normal draws, and add less noise.
 SimulatedRecords simulateRecords(const Job& job, const Solver& solver, const Markers& trained,
-                                 double unmarked, size_t count, uint64_t seed) {
+                                 const Unmarked& unmarked, size_t count, uint64_t seed) {
   const std::vector<int32_t> recorded = recordedAnimals(solver.design());
   std::vector<float> deviations;
   for (const double weight : trained.weights) deviations.push_back(std::sqrt(solver.ratios()[0] * weight));
@@ -110,23 +112,23 @@ SimulatedRecords simulateRecords(const Job& job, const Solver& solver, const Mar
     Random random(seed, 2 * k);
     for (size_t j = 0; j < effects.rows; ++j) effects(j, k) = deviations[j] * random.sign();
   });
-  const Matrix<float> genomic = multiplyMarkers<float>(job, trained, effects);
+  Matrix<float> genomic = multiplyMarkers<float>(job, trained, effects);
   Matrix<double> y(solver.design().records(), count);
   parallelFor(job.silent(), count, [&](size_t k) {
     Random random(seed, 2 * k + 1);
     addNoise(solver, recorded, genomic.column(k), unmarked, random, y.column(k));
   });
-  return {std::move(effects), std::move(y)};
+  return {std::move(effects), std::move(genomic), std::move(y)};
 }
 
 SimulatedEffects simulateEffects(const Job& job, const Solver& solver, const Markers& markers,
-                                 double unmarked, size_t count, uint64_t seed,
+                                 const Unmarked& unmarked, size_t count, uint64_t seed,
                                  const EffectEstimator& estimate) {
   const Markers trained = markers.withAnimals(job.silent(), recordedAnimals(solver.design()));
   const SimulatedRecords simulated =
       simulateRecords(job.slice(0, 0.2), solver, trained, unmarked, count, seed);
   const View<float> effects = simulated.effects;
-  const Matrix<float> estimates = estimate(job.slice(0.2, 1), trained, simulated.y);
+  const Matrix<float> estimates = estimate(job.slice(0.2, 1), trained, simulated);
   parallelFor(job.silent(), count, [&](size_t k) {
     for (size_t j = 0; j < effects.rows; ++j) effects(j, k) -= estimates(j, k);
   });

@@ -34,16 +34,16 @@ class IterativePedigreeSolver : public IterativeSolver {
   Vector selfRelationships() const override { return system_.selfRelationships(); }
 
  private:
-  // The level of a whole era cannot be told from its fixed effects. That uncertainty is shared by all
+  // The level of a whole era cannot be told from its other effects. That uncertainty is shared by all
   // animals, so no local approximation sees it, but a few solutions give it exactly: for combinations K of
-  // the fixed effects, it adds cov(u, K'b) var(K'b)⁻¹ cov(K'b, u) to the errors' covariance; this returns a
+  // those effects, it adds cov(u, K'b) var(K'b)⁻¹ cov(K'b, u) to the errors' covariance; this returns a
   // root of that.
   Matrix<double> sharedErrors(const Job& job) const {
     const Matrix<double> eras(system_.equations().size(), kEras), variance(kEras, kEras);
     for (size_t record = 0; record < design().records(); ++record) {
       // Records are sorted by animal, and animals by generation.
       design().forEachEntry(record, [&](size_t column, double value) {
-        if (column < design().fixedColumns()) eras(column, record * kEras / design().records()) += value;
+        eras(column, record * kEras / design().records()) += value;
       });
     }
     const Matrix<double> covariances = solveIteratively(job, system_.equations(), eras, tolerances_.rough).x;

@@ -30,7 +30,9 @@ class IterativeSolver : public Solver {
   double tolerance() const override { return 0.5 / std::sqrt(probes_); }
 
  protected:
-  Solution solveTo(const Job& job, View<const double> y, double tolerance) const;
+  // Calls visit(first column, solution) for batches of the columns, so that few solutions are held at once.
+  void solveInBatches(const Job& job, View<const double> y, double tolerance,
+                      const std::function<void(size_t, const Solution&)>& visit) const;
 
   Equations system_;
   Tolerances tolerances_;
@@ -39,6 +41,8 @@ class IterativeSolver : public Solver {
 
  private:
   void factorise(const Job& job) override { system_.setRatios(job.slice(0, 0.2), design(), ratios()); }
+  IterativeSolution iterate(const Job& job, View<const double> y, double tolerance,
+                            View<const double> guess = {}) const;
   Solution toSolution(View<const double> y, const IterativeSolution& found) const;
 
   // Each round of REML starts from the last one's solution, and the final one needs none.

@@ -106,7 +106,8 @@ void refuseConfounded(const Point& point, const Vector& sizes) {
 double lengthInStandardErrors(View<const double> information, const Vector& step) {
   double squared = 0;
   for (size_t k = 0; k < step.size(); ++k) squared += step[k] * dot(information.column(k), step);
-  return std::sqrt(std::max(squared, 0.0));
+  // An iterative route's information can be indefinite, and that must not pass for convergence.
+  return std::sqrt(std::abs(squared));
 }
 
 // Halves the step while it lowers the likelihood by more than rounding can.

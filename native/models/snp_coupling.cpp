@@ -17,10 +17,6 @@ SnpCoupling::SnpCoupling(const Job& job, const SnpPrior& prior, size_t firstAnim
   for (const double weight : prior.markers.weights) roots_.push_back(std::sqrt(weight));
 }
 
-size_t SnpCoupling::polygenicOf(size_t row) const {
-  return firstPolygenic_ + prior_.relatives->ancestry().positions[prior_.animals[row]];
-}
-
 void SnpCoupling::forEachSource(size_t row, auto visit) const {
   if (prior_.own > 0) visit(firstOwn_ + row);
   if (prior_.polygenic > 0) visit(polygenicOf(row));
@@ -71,8 +67,7 @@ void SnpCoupling::setRatio(const Job& job, double ratio, std::span<const double>
   if (prior_.polygenic > 0) {
     const Ancestry& ancestry = prior_.relatives->ancestry();
     Vector information(ancestry.parents.size());
-    for (size_t row = 0; row < animals().size(); ++row)
-      information[polygenicOf(row) - firstPolygenic_] = information_[row];
+    for (size_t row = 0; row < animals().size(); ++row) information[prior_.places[row]] = information_[row];
     polygenic_ = {ancestry.parents, ancestry.mendelian, ratio * prior_.polygenic, std::move(information)};
   }
   if (!blocks_)
@@ -107,7 +102,7 @@ void SnpCoupling::derive(const Job& job, View<double> x) const {
 }
 
 void SnpCoupling::addProduct(const Job& job, View<const double> x, View<double> product) const {
-  if (!prior_.relatives) return;
+  if (!prior_.pedigree) return;
   const Matrix<double> values(animals().size(), x.rows);
   for (size_t row = 0; row < values.rows; ++row) {
     for (size_t k = 0; k < x.rows; ++k) values(row, k) = x(k, unknownOf(row));
@@ -143,7 +138,8 @@ void SnpCoupling::completeDiagonal(Vector& diagonal) const {
 void SnpCoupling::precondition(const Job& job, View<const double> residual, View<double> steps) const {
   copy(blocks_->solve(job, residual.columnRange(firstSnp_, roots_.size())),
        steps.columnRange(firstSnp_, roots_.size()));
-  parallelFor(job, prior_.pedigree ? 2 : 0, [&](size_t part) {
+  parallelFor(job, prior_.relatives ? 2 : 0, [&](size_t part) {
+    if (part == 0 && !prior_.pedigree) return;
     const size_t first = part ? firstPolygenic_ : firstAnimal_, count = (part ? level_ : firstOwn_) - first;
     (part ? polygenic_ : ungenotyped_)
         .solve(residual.columnRange(first, count), steps.columnRange(first, count));

@@ -14,9 +14,11 @@ struct SnpPrior {
   size_t largestBlock;
   std::vector<int32_t> animals;  // the design's index of each row of the markers
   double own = 0, level = 0, polygenic = 0;
-  // In single-step:
-  std::shared_ptr<const Pedigree> pedigree = {};
+  // With a polygenic part: the animals' ancestry, and each row's place in it.
   std::shared_ptr<const InverseRelationships> relatives = {};
+  std::vector<int32_t> places = {};
+  // Where the animals are among those of a pedigree, in single-step.
+  std::shared_ptr<const Pedigree> pedigree = {};
 };
 
 // Makes each genotyped animal's value the sum of its sources, which follow the animals as unknowns: its own
@@ -46,7 +48,7 @@ class SnpCoupling : public Coupling {
   // Calls visit(unknown) for each source of an animal but the SNPs.
   void forEachSource(size_t row, auto visit) const;
   size_t unknownOf(size_t row) const { return firstAnimal_ + prior_.animals[row]; }
-  size_t polygenicOf(size_t row) const;
+  size_t polygenicOf(size_t row) const { return firstPolygenic_ + prior_.places[row]; }
   Vector informationFrom(Vector records) const;
 
   SnpPrior prior_;

@@ -1,11 +1,11 @@
 #include "core/errors.h"
 #include "models/snp_solver.h"
-#include "pedigree/information_flow.h"
 
 namespace gebv {
 namespace {
 
 constexpr size_t kSampledAnimals = 2000, kFirstDraws = 192;
+constexpr double kNoInformation = 1e-12;
 
 class SnpSingleStep : public SingleStep {
  public:
@@ -51,6 +51,8 @@ class SnpSingleStep : public SingleStep {
 
   void invert(const Job& job) override {
     prior_.relatives = std::make_shared<const InverseRelationships>(job, *pedigree_, animals_);
+    for (const int32_t animal : animals_)
+      prior_.places.push_back(prior_.relatives->ancestry().positions[animal]);
     inverted_ = true;
   }
 
@@ -67,50 +69,23 @@ class SnpSingleStep : public SingleStep {
             loadingsOf(values)};
   }
 
-  // By GBLUP in which the polygenic parts are independent, and the level is an intercept. What relatives tell
-  // about those parts is added through the pedigree.
+  // By GBLUP with G*. The fixed effects count as known, so no record has the intercept.
   Vector reliabilities(const Job& job, double ratio, const Vector& records) const override {
-    const double negligible = 1e-3 * std::min(std::ranges::max(records), 1 / ratio);
-    std::vector<int32_t> recorded;
-    Vector weights;
-    for (size_t row = 0; row < records.size(); ++row) {
-      if (records[row] <= negligible) continue;
-      recorded.push_back(row);
-      weights.push_back(records[row]);
-    }
-    if (recorded.size() < 2) return Vector(records.size());
-    const Term intercept{std::vector<int32_t>(recorded.size()), 1, {}};
-    SnpSolver solver(job.slice(0, 0.03), Design(recorded, records.size(), weights, {intercept}),
-                     {prior_.markers, prior_.genome, prior_.largestBlock, {}, prior_.own + prior_.polygenic},
-                     kFirstDraws, seed_);
+    const size_t count = records.size();
+    std::vector<int32_t> rows(count);
+    std::iota(rows.begin(), rows.end(), 0);
+    Vector weights = records;
+    for (double& weight : weights) weight = std::max(weight, kNoInformation / ratio);
+    SnpPrior alone = prior_;
+    alone.pedigree = nullptr;
+    const Term intercept{std::vector<int32_t>(count, -1), 1, {}};
+    SnpSolver solver(job.slice(0, 0.03), Design(rows, count, weights, {intercept}), alone, kFirstDraws,
+                     seed_);
     solver.setRatios(job.slice(0.03, 0.15), {ratio});
-    Vector values = solver.reliabilities(job.slice(0.15, 1)).animals;
-    const Vector self = solver.selfRelationships(), gains = polygenicGains(job, ratio, records, values);
-    for (size_t k = 0; k < values.size(); ++k)
-      values[k] = std::clamp(1 - ((1 - values[k]) * self[k] - gains[k]) / diagonal_[k], 0.0, 1.0);
-    return values;
+    return solver.reliabilities(job.slice(0.15, 1)).animals;
   }
 
  private:
-  // The fall in each polygenic part's error variance, over the ratio, when its relatives' records are used.
-  Vector polygenicGains(const Job& job, double ratio, const Vector& records,
-                        const Vector& reliabilities) const {
-    Vector own(pedigree_->size()), gains(records.size());
-    if (prior_.polygenic == 0) return gains;
-    // The errors of the SNP sums add to the noise.
-    for (size_t k = 0; k < records.size(); ++k)
-      own[animals_[k]] = records[k] / (1 + ratio * genomicShare() * (1 - reliabilities[k]) * records[k]);
-    InformationFlow flow(*pedigree_, ratio * prior_.polygenic);
-    for (size_t sweep = 0; sweep < 10; ++sweep, job.check()) flow.sweep(own);
-    for (size_t k = 0; k < records.size(); ++k) {
-      const size_t animal = animals_[k];
-      gains[k] = (1 / (own[animal] + 1 / flow.priorVariance(animal)) -
-                  1 / (own[animal] + flow.fromRelatives(animal))) /
-                 ratio;
-    }
-    return gains;
-  }
-
   std::shared_ptr<const Pedigree> pedigree_;
   SnpPrior prior_;
   uint64_t seed_;

@@ -19,15 +19,22 @@ class SnpSolver : public IterativeSolver {
   // From simulated effects, in as many draws as a mean error of 0.015 takes.
   Reliabilities reliabilities(const Job& job) const override;
   // The first of those draws, which serve a saved model too.
-  const SimulatedEffects& draws(const Job& job) const;
+  const SimulatedEffects& draws(const Job& job) const { return firstDraws(job).effects; }
 
  private:
-  SimulatedEffects simulate(const Job& job, size_t count, uint64_t seed) const;
+  // With each recorded animal's mean squares of its estimate and of its error, its own part included.
+  struct Draws {
+    SimulatedEffects effects;
+    Vector estimates, errors;
+  };
+
+  Draws simulate(const Job& job, size_t count, uint64_t seed) const;
+  const Draws& firstDraws(const Job& job) const;
 
   SnpPrior prior_;
   Vector self_;
   size_t drawCount_;
-  mutable std::optional<std::pair<Vector, SimulatedEffects>> draws_;  // with the ratios that they are for
+  mutable std::optional<std::pair<Vector, Draws>> draws_;  // with the ratios that they are for
 };
 
 }  // namespace gebv

@@ -10,6 +10,7 @@ namespace {
 
 constexpr size_t kUsualColumns = 2200, kLeastNeighbours = 600;
 constexpr size_t kCalibratingChromosomes = 4, kCalibratingSnps = 16;
+constexpr size_t kAxes = 32, kAxisRounds = 3;
 
 Design withAnimalNoise(const SnpSolver& solver) {
   const Design& design = solver.design();
@@ -25,6 +26,40 @@ Design withAnimalNoise(const SnpSolver& solver) {
   return {design.animals(), design.animalCount(), weights, design.terms()};
 }
 
+// A column that the earlier ones span becomes 0.
+void orthonormalise(View<double> columns) {
+  for (size_t k = 0; k < columns.columns; ++k) {
+    const auto column = columns.column(k);
+    const double before = sumOfSquares(column);
+    for (size_t earlier = 0; earlier < k; ++earlier) {
+      const double along = dot(column, columns.column(earlier));
+      for (size_t i = 0; i < column.size(); ++i) column[i] -= along * columns(i, earlier);
+    }
+    const double left = sumOfSquares(column), scale = left > 1e-16 * before ? 1 / std::sqrt(left) : 0;
+    for (double& entry : column) entry *= scale;
+  }
+}
+
+// Columns Z for which Z Z' is the leading part of X C X', by subspace iteration.
+Matrix<double> leadingAxes(const Job& job, const Markers& markers) {
+  const auto scaleByRoots = [&](View<double> bySnp) {
+    for (size_t k = 0; k < kAxes; ++k) {
+      for (size_t j = 0; j < bySnp.rows; ++j) bySnp(j, k) *= std::sqrt(markers.weights[j]);
+    }
+  };
+  Matrix<double> axes(markers.animals(), kAxes);
+  Random random(0);
+  for (double& entry : std::span(axes.data, axes.rows * kAxes)) entry = random.sign();
+  for (size_t round = 0; round < kAxisRounds; ++round) {
+    const Matrix<double> loadings = multiplyMarkersTransposed<double>(job, markers, axes);
+    scaleByRoots(loadings);
+    orthonormalise(loadings);
+    scaleByRoots(loadings);
+    axes = multiplyMarkers<double>(job, markers, loadings);
+  }
+  return axes;
+}
+
 }  // namespace
 
 ChromosomeInformation::ChromosomeInformation(const Job& job, const SnpSolver& solver)
@@ -38,28 +73,34 @@ ChromosomeInformation::ChromosomeInformation(const Job& job, const SnpSolver& so
     for (const int32_t snp : genome_[chromosome]) chromosomes_[snp] = chromosome;
   }
   for (double& weight : markers_.weights) weight *= solver.ratios()[0];
+  axes_ = leadingAxes(job.silent(), markers_);
   calibrate(job, solver);
 }
 
 Matrix<double> ChromosomeInformation::crossProductOf(const Job& job, const Markers& markers) const {
   const Vector totals = design_.weightsByAnimal();
-  Vector roots, shares, before(markers.snps());
+  Vector roots, shares;
   for (size_t record = 0; record < slots_.size(); ++record) {
     roots.push_back(std::sqrt(design_.weights()[record]));
     shares.push_back(roots.back() / std::sqrt(totals[design_.animals()[record]]));
   }
-  const Matrix<float> byAnimal(markers.animals(), markers.snps()), product(markers.snps(), markers.snps());
-  parallelBlocks(job.slice(0, 0.4), markers.snps(), 32, [&](size_t first, size_t count) {
-    const Matrix<double> decoded(markers.animals(), 1), byRecord(slots_.size(), 1);
+  const size_t snps = markers.snps();
+  const Matrix<float> byAnimal(markers.animals(), snps + kAxes), product(snps + kAxes, snps + kAxes);
+  parallelBlocks(job.slice(0, 0.4), byAnimal.columns, 16, [&](size_t first, size_t count) {
+    const Matrix<double> decoded(markers.animals(), 1), byRecord(slots_.size(), count);
+    Vector before;
     for (size_t j = first; j < first + count; ++j) {
-      decodeBlock<double>(job, markers, 0, j, Scaling::none, decoded);
+      if (j < snps) decodeBlock<double>(job, markers, 0, j, Scaling::none, decoded);
+      const auto values = j < snps ? decoded.column(0) : axes_.column(j - snps);
       for (size_t record = 0; record < byRecord.rows; ++record)
-        byRecord(record, 0) = roots[record] * decoded(slots_[record], 0);
-      before[j] = sumOfSquares(byRecord.column(0));
-      fixed_.removeFixedEffects(job.silent(), byRecord);
-      if (sumOfSquares(byRecord.column(0)) <= 1e-5 * before[j]) continue;
+        byRecord(record, j - first) = roots[record] * values[slots_[record]];
+      before.push_back(sumOfSquares(byRecord.column(j - first)));
+    }
+    fixed_.removeFixedEffects(job.silent(), byRecord);
+    for (size_t k = 0; k < count; ++k) {
+      if (sumOfSquares(byRecord.column(k)) <= 1e-5 * before[k]) continue;
       for (size_t record = 0; record < byRecord.rows; ++record)
-        byAnimal(slots_[record], j) += shares[record] * byRecord(record, 0);
+        byAnimal(slots_[record], first + k) += shares[record] * byRecord(record, k);
     }
   });
   addCrossProduct<float>(job.slice(0.4, 1), 1, byAnimal, product);
@@ -90,6 +131,12 @@ auto ChromosomeInformation::neighbourhoodOf(const Job& job, Indices snps) const 
     for (size_t i = first; i < end; ++i) variance += markers_.weights[rest[i]] * spread(rest[i]);
     deviations.push_back(std::sqrt(variance / std::max(spread(columns.back()), 1e-300)));
   }
+  double elsewhere = 0, all = 1e-300;
+  for (size_t snp = 0; snp < markers_.snps(); ++snp) {
+    all += markers_.weights[snp] * spread(snp);
+    if (!touched[chromosomes_[snp]]) elsewhere += markers_.weights[snp] * spread(snp);
+  }
+  deviations.insert(deviations.end(), kAxes, std::sqrt(elsewhere / all));
   return {snps.size(), crossProductOf(job, markers_.withSnps(columns)), deviations};
 }
 

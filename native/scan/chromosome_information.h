@@ -6,8 +6,9 @@
 namespace gebv {
 
 // X'PX for some neighbouring SNPs, without solving for each. The polygenic effects of their own chromosome
-// are absorbed exactly. The other chromosomes act as further noise, which scales the cross products by one
-// factor; a few exact solutions set it.
+// are absorbed exactly, and the other chromosomes' along the leading axes of G, where breeds and large
+// families differ. The rest acts as further noise, which scales the cross products by one factor; a few exact
+// solutions set it.
 class ChromosomeInformation {
  public:
   ChromosomeInformation(const Job& job, const SnpSolver& solver);
@@ -17,7 +18,7 @@ class ChromosomeInformation {
   size_t chromosomeOf(size_t snp) const { return chromosomes_[snp]; }
 
  private:
-  // The wanted SNPs, then the rest of their chromosomes, thinned to a bounded number.
+  // The wanted SNPs, then the rest of their chromosomes, thinned to a bounded number, then the axes.
   struct Neighbourhood {
     size_t wanted;
     Matrix<double> crossProduct;  // after the fixed effects
@@ -34,6 +35,7 @@ class ChromosomeInformation {
   Design design_;  // with each record's weight lessened by the noise that its animal brings
   std::vector<int32_t> slots_;
   Markers markers_;  // the recorded animals, with the effects' variances for weights
+  Matrix<double> axes_;
   LeastSquares fixed_;
   double factor_ = 1;
 };

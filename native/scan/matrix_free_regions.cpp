@@ -46,14 +46,15 @@ Matrix<double> MatrixFreeRegions::fittedParts(const Solution& solution, size_t c
 Vector MatrixFreeRegions::traces(const Job& job) const {
   Markers trained = prior().markers.withAnimals(job_, recordedAnimals(design()));
   std::ranges::transform(trained.weights, multipliers(), trained.weights.begin(), std::multiplies());
-  const Solution solution =
-      solveTo(job, simulateRecords(job_, *this, trained, prior().own, probes_, seed_).y, tolerances_.rough);
+  const Matrix<double> y = simulateRecords(job_, *this, trained, {prior().own}, probes_, seed_).y;
   Vector traces(components() + 1);
-  for (size_t probe = 0; probe < probes_; ++probe) {
-    const Matrix<double> parts = fittedParts(solution, probe);
-    for (size_t k = 0; k < traces.size(); ++k)
-      traces[k] += dot(parts.column(k), solution.projected.column(probe));
-  }
+  solveInBatches(job, y, tolerances_.rough, [&](size_t, const Solution& solution) {
+    for (size_t probe = 0; probe < solution.projected.columns; ++probe) {
+      const Matrix<double> parts = fittedParts(solution, probe);
+      for (size_t k = 0; k < traces.size(); ++k)
+        traces[k] += dot(parts.column(k), solution.projected.column(probe));
+    }
+  });
   // With the residual's, they must add up to the degrees of freedom.
   const double scale = design().residualDegrees() / sum(traces);
   traces.pop_back();

@@ -44,6 +44,65 @@ describe('GBLUP against dense matrices', () => {
   });
 });
 
+describe('where other effects dwarf the genetic ones, or are hard to tell from them', () => {
+  const { genotypes } = makePopulation({ animals: 150, snps: 300, seed: 7 });
+  const [records, repeated] = [1, 3].map((repeats) => makeRecords(genotypes, { seed: 4, recorded: 130, repeats }));
+  const both = (options) =>
+    Promise.all(
+      ['direct', route].map((route) => gebv.fit({ genotypes, phenotypes: records, traits: ['y'], ...options, route })),
+    );
+  const withLarge = (column, size) => {
+    const levels = [...new Set(records.map((row) => row[column]))];
+    return records.map((row) => ({ ...row, y: row.plain + size * levels.indexOf(row[column]) }));
+  };
+
+  test.each([
+    ['a repeatability of 0.95', { phenotypes: repeated, random: ['id'], variances: 'genetic=1,id=1,residual=0.1' }],
+    [
+      'a ridge, and small groups',
+      {
+        phenotypes: records.map((row, index) => ({ ...row, group: `g${index >> 2}` })),
+        fixed: ['group'],
+        ridge: 0.5,
+        variances: 'genetic=1,residual=1',
+      },
+    ],
+  ])('reliabilities hold with %s', async (_, options) => {
+    const [exact, free] = await both(options);
+    expect(meanGap(free.traits.y.reliability, exact.traits.y.reliability)).toBeLessThan(0.02);
+  });
+
+  test.each([
+    ['fixed', 'herd', 10_000],
+    ['random', 'pen', 100],
+  ])('REML holds with a large %s effect', async (kind, column, size) => {
+    const [exact, free] = (await both({ phenotypes: withLarge(column, size), [kind]: [column] })).map(
+      ({ summary }) => summary.traits.y,
+    );
+    expect(free.converged).toBe(true);
+    for (const name of ['geneticVariance', 'residualVariance']) expect(free[name]).toBeWithinShare(exact[name], 0.03);
+  });
+});
+
+test('gwas has standard errors close to the exact ones among several breeds', async () => {
+  const random = makeRandom(11);
+  const { genotypes: herd } = makePopulation({ animals: 300, snps: 600, seed: 2 });
+  const frequencies = range(4).map(() => herd.snps.map(() => random.uniform(0.05, 0.95)));
+  const genotypes = {
+    ...herd,
+    snps: herd.snps.map((snp, index) => ({ ...snp, chromosome: `${1 + (index % 30)}` })),
+    counts: herd.ids.map((_, animal) => frequencies[animal % 4].map((f) => random.chance(f) + random.chance(f))),
+  };
+  const scan = { genotypes, phenotypes: { id: herd.ids, y: random.normals(300) }, variances: 'genetic=1,residual=1' };
+  const [exact, free] = await Promise.all(
+    ['direct', route].map((route) => gebv.gwas({ ...scan, traits: ['y'], route })),
+  );
+  expect(free.traits.y.se.map((se, snp) => se / exact.traits.y.se[snp])).toBeWithin(
+    exact.traits.y.se.map(() => 1),
+    0.1,
+  );
+});
+
 // The sizes lie on either side of the lookup kernel's groups of 24 columns and blocks of 2,048 rows.
 describe.each([
   [3, 1, 0],
@@ -106,17 +165,29 @@ describe('on a simulated herd', () => {
     }
   });
 
-  test.each([
-    [0.05, 0.01],
-    [0.3, 0.03],
-    [1, 0.01],
-  ])('with a blend of %d, the mean reliability of single-step is within %d', async (blend, stated) => {
+  test.each([0.05, 0.3, 1])('with a blend of %d, single-step has the exact mean reliability', async (blend) => {
     const { genotypes, phenotypes, pedigree } = await gebv.simulate({ animals: 240, snps: 400, seed: 3 });
     const options = { genotypes, phenotypes, pedigree, traits: ['major'], variances: 'genetic=1,residual=3', blend };
     const [exact, free] = (await both((more) => gebv.fit({ ...options, ...more }))).map(
       ({ summary }) => summary.traits.major,
     );
-    expect(free.meanReliability).toBeWithin(exact.meanReliability, stated);
+    expect(free.meanReliability).toBeWithin(exact.meanReliability, 0.01);
+  });
+
+  test.each([
+    ['next to no heritability', { variances: 'genetic=0.0001,residual=1' }, 0.002],
+    ['a large random herd effect', { random: ['herd'], variances: 'genetic=1,herd=9,residual=2' }, 0.02],
+  ])('single-step does not overstate reliabilities with %s', async (_, terms, allowed) => {
+    const { genotypes, phenotypes, pedigree } = await gebv.simulate({
+      animals: 400,
+      snps: 400,
+      pedigreeSize: 700,
+      herds: 5,
+    });
+    const [exact, free] = (
+      await both((more) => gebv.fit({ genotypes, phenotypes, pedigree, traits: ['major'], ...terms, ...more }))
+    ).map(({ summary }) => summary.traits.major);
+    expect(free.meanReliability).toBeLessThan(exact.meanReliability + allowed);
   });
 
   test('gwas has the exact scores, and standard errors close to the exact ones', async () => {
