@@ -78,7 +78,7 @@ export function setUpProblem(task: Task, context: Context, request: FitRequest, 
   const settings = new PriorSettings(options.prior, traitVariance);
   const prior = family({ settings, snps: spreads.length, totalOn, genetic: given?.[0] });
   const variancePriors = readVariancePriors(settings, design, given !== undefined);
-  const swapNeighbours = settings.isOn('swaps') && prior.selects;
+  const swapNeighbours = settings.isOn('swaps') && prior.native.kind !== 'lasso';
   settings.refuseUnknown();
   return {
     training: request.training,

@@ -24,9 +24,9 @@ struct Block {
 
   // One at a time, an effect crosses to a near-identical neighbour only through a state in which both or
   // neither carry it. Exchanging the two is one step, and leaves the prior as it was.
-  void trySwap(LinkedPair pair, double residualVariance, Random& random) {
+  void trySwap(LinkedPair pair, double tailFrom, double residualVariance, Random& random) {
     const auto [a, b] = pair;
-    if (classes[a] == classes[b]) return;
+    if (classes[a] == classes[b] && std::max(std::abs(effects[a]), std::abs(effects[b])) < tailFrom) return;
     const double sign = cross(a, b) > 0 ? 1 : -1, toA = sign * effects[b], toB = sign * effects[a];
     const double byA = toA - effects[a], byB = toB - effects[b];
     const double gain = byA * (scores[a] - byA * cross(a, a) / 2) +
@@ -152,22 +152,25 @@ void Chain::drawEffects(const Vector& residuals) {
   for (size_t i = 0; i < before.size(); ++i) sums_.values[data_.trained.slot(i)] = before[i];
   sums_.rounded = false;
   prior_.beginSweep(state_.effects);
-  for (size_t first = 0; first < data_.snps(); first += kSweepBlock) {
-    drawBlock(first, std::min(kSweepBlock, data_.snps() - first));
-    if (first % (64 * kSweepBlock) == 0) job_.check();
+  // An effect in a heavy tail cannot split to cross the end of a block, so the ends move.
+  const bool shifted = prior_.tailFrom() < HUGE_VAL && state_.random.sign() > 0;
+  for (const SnpBlock& snps : data_.blocks[shifted]) {
+    drawBlock(snps);
+    if (snps.first / kSweepBlock % 64 == 0) job_.check();
   }
   for (size_t i = 0; i < before.size(); ++i)
     genomic_[i] += (before[i] - sums_.values[data_.trained.slot(i)]) / data_.totalWeights[i];
 }
 
-void Chain::drawBlock(size_t first, size_t count) {
-  Block block{data_.crossProduct(first), &state_.effects.values[first], &state_.effects.classes[first]};
+void Chain::drawBlock(const SnpBlock& snps) {
+  const size_t first = snps.first, count = snps.count;
+  Block block{snps.crossProduct, &state_.effects.values[first], &state_.effects.classes[first]};
 
   data_.trained.multiplyTransposed(job_, first, sums_, std::span(block.scores).first(count));
   const double perVariance = 1 / residualVariance();
   for (size_t k = 0; k < count; ++k) {
     data_.trained.fetchAhead(first + k);
-    for (size_t row = 0; row < kSweepBlock && first + kSweepBlock < data_.snps(); row += 16)
+    for (size_t row = 0; row < kSweepBlock; row += 16)
       __builtin_prefetch(&block.cross(row, k + kSweepBlock), 0, 2);
     double effect = block.effects[k];
     const Evidence evidence{(block.scores[k] + block.cross(k, k) * effect) * perVariance,
@@ -176,8 +179,9 @@ void Chain::drawBlock(size_t first, size_t count) {
     block.set(k, effect);
   }
   if (settings_.swapNeighbours) {
-    for (const LinkedPair pair : data_.linkedPairs[first / kSweepBlock])
-      block.trySwap(pair, residualVariance(), state_.random);
+    const double tailFrom = prior_.tailFrom();
+    for (const LinkedPair pair : snps.linkedPairs)
+      block.trySwap(pair, tailFrom, residualVariance(), state_.random);
   }
   data_.trained.subtractProduct(job_, first, std::span(block.changes).first(count), data_.sweepWeights.get(),
                                 sums_);

@@ -44,7 +44,7 @@ class Chain {
   void drawRandomTerm(size_t k, Vector& residuals);
   void drawResidualVariance(const Vector& residuals);
   void drawEffects(const Vector& residuals);
-  void drawBlock(size_t first, size_t count);
+  void drawBlock(const SnpBlock& snps);
   void rescaleEffects();
 
   const Job& job_;

@@ -69,6 +69,8 @@ class Prior {
   virtual void rescale(double factor) = 0;
   // Whether effects above class 0 are left out of that move.
   virtual bool rescalesSmallEffectsOnly() const { return false; }
+  // Past this size an effect is in a heavy tail, where it holds on to its SNP as one of a higher class does.
+  virtual double tailFrom() const { return HUGE_VAL; }
   // Where the prior depends on the residual variance: its log density, as a function of that.
   virtual double logDensityGiven(double) const { return 0; }
 

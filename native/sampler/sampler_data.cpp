@@ -63,8 +63,7 @@ SamplerData::SamplerData(const Job& job, const Markers& markers, Design model)
       trained(job, markers.withAnimals(job.silent(), recorded)),
       untrained(job, markers.withAnimals(job.silent(), unrecorded)),
       sweepWeights(makeBuffer<float>(trained.slots())),
-      crossProducts(kSweepBlock, roundUp(snps(), kSweepBlock)),
-      linkedPairs(ceilDivide(snps(), kSweepBlock)) {
+      crossProducts(kSweepBlock, 2 * (roundUp(snps(), kSweepBlock) + kSweepBlock)) {
   require(design.animalCount() == markers.animals(), "the design must cover the genotyped animals");
   for (size_t record = 0; record < design.records(); ++record)
     totalWeights[slots[record]] += design.weights()[record];
@@ -74,11 +73,19 @@ SamplerData::SamplerData(const Job& job, const Markers& markers, Design model)
     sweepWeights[trained.slot(i)] = totalWeights[i];
     roots.push_back(std::sqrt(totalWeights[i]));
   }
-  parallelBlocks(job, snps(), kSweepBlock, [&](size_t first, size_t count) {
-    const View<float> cross = crossProducts.block(0, first, count, count);
-    formCrossProduct(job, trained.markers(), roots, first, cross);
-    linkedPairs[first / kSweepBlock] = findLinkedPairs(cross);
-  });
+  for (size_t cut = 0, column = 0; cut < blocks.size(); ++cut) {
+    for (size_t first = 0, end = kSweepBlock >> cut; first < snps(); first = end, end += kSweepBlock) {
+      blocks[cut].push_back(
+          {first, std::min(end, snps()) - first, crossProducts.columnRange(column, kSweepBlock)});
+      column += kSweepBlock;
+    }
+    parallelFor(job.step(cut, blocks.size()), blocks[cut].size(), [&](size_t index) {
+      SnpBlock& block = blocks[cut][index];
+      const View<float> cross = block.crossProduct.block(0, 0, block.count, block.count);
+      formCrossProduct(job, trained.markers(), roots, block.first, cross);
+      block.linkedPairs = findLinkedPairs(cross);
+    });
+  }
 }
 
 }  // namespace gebv

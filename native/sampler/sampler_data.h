@@ -10,13 +10,18 @@ struct LinkedPair {
   uint8_t first, second;
 };
 
+// Neighbouring SNPs that are drawn together.
+struct SnpBlock {
+  size_t first, count;
+  View<float> crossProduct;  // F'DF, D being each animal's total weight, padded to a whole block
+  std::vector<LinkedPair> linkedPairs = {};
+};
+
 // All that the chains of a run share, and never change.
 struct SamplerData {
   SamplerData(const Job& job, const Markers& markers, Design model);
 
   size_t snps() const { return trained.markers().snps(); }
-  // F'DF within the block that starts at this SNP, D being each animal's total weight.
-  View<const float> crossProduct(size_t first) const { return crossProducts.columnRange(first, kSweepBlock); }
 
   Design design;
   LeastSquares leastSquares;
@@ -25,8 +30,9 @@ struct SamplerData {
   Vector levelWeights;                               // by column of the design
   SweepMatrix trained, untrained;
   Buffer<float> sweepWeights;  // totalWeights, in the order of `trained`
-  Matrix<float> crossProducts;
-  std::vector<std::vector<LinkedPair>> linkedPairs;  // by block
+  // Two ways to cut the SNPs, half a block apart, so that close neighbours share a block in one of them.
+  std::array<std::vector<SnpBlock>, 2> blocks;
+  Matrix<float> crossProducts;  // the blocks', in their order, and a spare one to prefetch
 };
 
 }  // namespace gebv

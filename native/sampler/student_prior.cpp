@@ -17,6 +17,8 @@ class StudentPrior : public Prior {
   void beginSweep(const Effects&) override { included_ = precisions_ = 0; }
 
   double draw(const Evidence& evidence, double& effect, uint8_t& effectClass, Random& random) override {
+    if (effectClass && evidence.score * evidence.score > 9 * evidence.precision)
+      effect = jump(evidence, effect, random);
     const double variance =
         (degrees() * scale() + effect * effect) / random.chiSquare(degrees() + effectClass);
     const double oddsOfZero =
@@ -45,11 +47,36 @@ class StudentPrior : public Prior {
            settings_.scale.logDensity(parameters[0]);
   }
   void rescale(double factor) override { scale() *= factor * factor; }
+  double tailFrom() const override { return 4 * std::sqrt(parameters[0]); }
 
  private:
   double& scale() { return parameters[0]; }
   double& degrees() { return parameters[1]; }
   double& zeros() { return parameters[2]; }
+
+  static double logNormaliser(double scale, double degrees) {
+    int sign;
+    return lgamma_r((degrees + 1) / 2, &sign) - lgamma_r(degrees / 2, &sign) -
+           std::log(M_PI * degrees * scale) / 2;
+  }
+
+  // Strong evidence gives an effect two modes, near zero and near its estimate, with a valley that Gibbs
+  // steps rarely cross. This Metropolis step proposes from the prior or the likelihood, with even odds.
+  double jump(const Evidence& evidence, double effect, Random& random) {
+    const double estimate = evidence.score / evidence.precision, constant = logNormaliser(scale(), degrees());
+    const auto logWeight = [&](double a) {
+      const double prior = constant - (degrees() + 1) / 2 * std::log1p(a * a / (degrees() * scale()));
+      const double likelihood =
+          (std::log(evidence.precision / (2 * M_PI)) - evidence.precision * (a - estimate) * (a - estimate)) /
+          2;
+      return std::min(prior, likelihood) - std::log1p(std::exp(-std::abs(prior - likelihood)));
+    };
+    const double normal = random.normal();
+    const double proposed = random.sign() > 0
+                                ? estimate + normal / std::sqrt(evidence.precision)
+                                : normal * std::sqrt(degrees() * scale() / random.chiSquare(degrees()));
+    return accepts(logWeight(proposed) - logWeight(effect), random) ? proposed : effect;
+  }
 
   // The effects' t density. Logarithms are taken of products of eight, to save time.
   double logLikelihood(const Effects& effects, double scale, double degrees) const {
@@ -61,10 +88,7 @@ class StudentPrior : public Prior {
         product *= 1 + effects.values[j] * effects.values[j] * perSquare;
       logs += std::log(product);
     }
-    int sign;
-    const double constant =
-        lgamma_r((degrees + 1) / 2, &sign) - lgamma_r(degrees / 2, &sign) + std::log(perSquare) / 2;
-    return included_ * constant - (degrees + 1) / 2 * logs;
+    return included_ * logNormaliser(scale, degrees) - (degrees + 1) / 2 * logs;
   }
 
   // Metropolis steps on 1/ν, with the SNPs' variances integrated out. Heavier tails go with a smaller scale,

@@ -173,6 +173,14 @@ test('a large effect on one of two identical SNPs is shared between them, throug
   expect(Math.min(...column(rows, 'sd'))).toBeGreaterThan(1);
 });
 
+test('a heavy tail shares a large effect between identical SNPs on either side of the end of a block', async () => {
+  const twins = changeCounts(genotypes, (count, animal, snp) => (snp === 64 ? genotypes.counts[animal][63] : count));
+  const records = phenotypes.map((row, animal) => ({ ...row, plain: row.plain + 8 * (twins.counts[animal][63] || 0) }));
+  const out = newFolder();
+  await fit({ genotypes: twins, phenotypes: records, method: 'bayes-a', chains: 1, iterations: 2000, out });
+  expect(column(readCsv(out, 'snp-effects.csv').slice(63, 65), 'effect')).toBeWithin([4, 4], 0.8);
+});
+
 test('an interrupted run resumes to the same result, and changed input starts afresh', async () => {
   const out = newFolder();
   const options = {
