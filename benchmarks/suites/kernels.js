@@ -16,7 +16,7 @@ const VARIANCE_RATIO = 0.5;
 
 /** The loop that bounds each variant's products. Without one, BLAS does the work. */
 const PRODUCT_PEAKS = {
-  avx2: { X: 'avx2 maddubs, 16-bit sums', W: 'avx2 maddubs, 32-bit sums' },
+  avx2: { X: 'avx2 byte shuffle', W: 'avx2 maddubs, 32-bit sums' },
   avx512: { X: 'avx512 VNNI', W: 'avx512 VNNI' },
   'avx512-popcount': { X: 'avx512 popcount', W: 'avx512 VNNI' },
 };

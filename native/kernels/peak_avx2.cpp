@@ -10,9 +10,9 @@ namespace {
 void fmaDouble(__m256i& sum, __m256i x) { asm volatile("vfmadd231pd %1, %1, %0" : "+x"(sum) : "x"(x)); }
 void fmaFloat(__m256i& sum, __m256i x) { asm volatile("vfmadd231ps %1, %1, %0" : "+x"(sum) : "x"(x)); }
 
-void bytesToWords(__m256i& sum, __m256i x) {
+void shuffleBytes(__m256i& sum, __m256i x) {
   __m256i pairs;
-  asm volatile("vpmaddubsw %2, %2, %1\n\tvpaddw %1, %0, %0" : "+x"(sum), "=&x"(pairs) : "x"(x));
+  asm volatile("vpshufb %2, %2, %1\n\tvpaddb %1, %0, %0" : "+x"(sum), "=&x"(pairs) : "x"(x));
 }
 
 void bytesToInts(__m256i& sum, __m256i x) {
@@ -34,7 +34,7 @@ void repeat(size_t steps) {
 
 const PeakLoop kPeakLoops[] = {{"avx2 double FMA", 4 * kPeakSums, repeat<fmaDouble>},
                                {"avx2 float FMA", 8 * kPeakSums, repeat<fmaFloat>},
-                               {"avx2 maddubs, 16-bit sums", 32 * kPeakSums, repeat<bytesToWords>},
+                               {"avx2 byte shuffle", 64 * kPeakSums, repeat<shuffleBytes>},
                                {"avx2 maddubs, 32-bit sums", 32 * kPeakSums, repeat<bytesToInts>}};
 
 }  // namespace gebv::avx2

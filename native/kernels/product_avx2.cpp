@@ -26,8 +26,7 @@ void addScaled(__m128i sums, double scale, double* out) {
                    _mm256_fmadd_pd(_mm256_cvtepi32_pd(sums), _mm256_set1_pd(scale), _mm256_loadu_pd(out)));
 }
 
-// 16 × 4 animals. Without weights a line adds at most 4 to a sum, so 16 bits hold a whole run.
-template <bool kWeighted>
+// 16 × 4 animals.
 void block(const TileTask& task, size_t panel, size_t column) {
   const PanelLine* left = task.left + panel * task.panelStride;
   double* out = task.out + panel * kPanelAnimals + column * task.outStride;
@@ -39,23 +38,20 @@ void block(const TileTask& task, size_t panel, size_t column) {
     GEBV_UNROLL for (size_t k = 0; k < 8; ++k) {
       const __m256i pairs =
           _mm256_maddubs_epi16(rows[k % 2], _mm256_set1_epi32(task.right[line].words[column + k / 2]));
-      sums[k] = kWeighted ? _mm256_add_epi32(sums[k], _mm256_madd_epi16(pairs, ones))
-                          : _mm256_add_epi16(sums[k], pairs);
+      sums[k] = _mm256_add_epi32(sums[k], _mm256_madd_epi16(pairs, ones));
       asm("" : "+x"(sums[k]));  // stops g++ from copying the sums between registers
     }
   }
   GEBV_UNROLL for (size_t k = 0; k < 8; ++k) {
-    const __m256i total = kWeighted ? sums[k] : _mm256_madd_epi16(sums[k], ones);
     double* at = out + k / 2 * task.outStride + k % 2 * 8;
-    addScaled(_mm256_castsi256_si128(total), task.scale, at);
-    addScaled(_mm256_extracti128_si256(total, 1), task.scale, at + 4);
+    addScaled(_mm256_castsi256_si128(sums[k]), task.scale, at);
+    addScaled(_mm256_extracti128_si256(sums[k], 1), task.scale, at + 4);
   }
 }
 
-template <bool kWeighted>
 void tile(const TileTask& task) {
   for (size_t panel = 0; panel < kTilePanels; ++panel) {
-    for (size_t column = 0; column < kPanelAnimals; column += 4) block<kWeighted>(task, panel, column);
+    for (size_t column = 0; column < kPanelAnimals; column += 4) block(task, panel, column);
   }
 }
 
@@ -82,8 +78,7 @@ void packBytes(const ByteTerm* terms, size_t steps, const PanelRange& panels) {
   }
 }
 
-const IntegerProduct kWeighted{4, 1, 0, 0, packBytes, tile<true>};
-const IntegerProduct kUnweighted{4, 1, 0, 0, packBytes, tile<false>};
+const IntegerProduct kWeighted{4, 1, 0, 0, packBytes, tile};
 
 }  // namespace gebv::avx2
 GEBV_END_TARGET
