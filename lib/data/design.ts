@@ -102,7 +102,7 @@ function dropAliased(task: Task, design: Design): Term[] {
   });
 }
 
-export function fixedColumnCount({ terms }: Design): number {
+export function fixedColumnCount({ terms }: NativeDesign): number {
   return terms.reduce((total, { count, random }) => total + (random ? 0 : count), 0);
 }
 

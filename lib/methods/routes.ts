@@ -1,3 +1,4 @@
+import { fixedColumnCount } from '../data/design.js';
 import { genomeOrder } from '../genotypes/genome.js';
 import type { Snp } from '../genotypes/genotype-set.js';
 import { canHold, requireMemory } from '../native/memory.js';
@@ -87,8 +88,7 @@ export function chooseGenomicRoute({
       ? recorded <= MOST_DENSE_ANIMALS
       : snps <= MOST_DENSE_SNPS;
   // A matrix-free scan decodes a chromosome at a time, and takes out the fixed effects by their own factor.
-  const fixed = terms.reduce((total, { count, random }) => total + (random ? 0 : count), 0);
-  const scanning = scans ? 10_000 * recorded + 8 * fixed ** 2 : 0;
+  const scanning = scans ? 10_000 * recorded + 8 * fixedColumnCount(design) ** 2 : 0;
   const iterating = matrixFreeBytes(animals, { snps, dosages }, design.animals.length + animals) + scanning;
   const isExact = asked ? asked === 'direct' : isFast && (bytes < iterating || canHold(bytes));
   reserveGblup(isExact ? bytes : iterating, animals);
